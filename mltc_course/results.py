@@ -162,10 +162,7 @@ def save(run: Run, folder: Path | str = FOLDER) -> Path:
     """Write all of a run into a results folder. A file that it replaces is kept in superseded/."""
     about = {field.name: getattr(run, field.name) for field in fields(run)}
     about |= {"format_version": FORMAT_VERSION, "arrays": list(run.arrays)}
-    arrays: dict[str, Any] = {
-        name: np.packbits(array, axis=1) if name.endswith("predicted") else array
-        for name, array in run.arrays.items()
-    }
+    arrays: dict[str, Any] = {name: _packed(name, array) for name, array in run.arrays.items()}
     path = path_of(run.recipe, run.loss, run.seed, run.corpus, run.variant, folder)
     with atomic_write(path) as partial, partial.open("wb") as file:
         np.savez_compressed(file, about=json.dumps(about).encode(), **arrays)
@@ -183,9 +180,8 @@ def read(path: Path | str) -> Run:
             version, n_labels = about.pop("format_version"), len(about.get("label_names", ()))
             if version <= FORMAT_VERSION:
                 arrays = {name: saved[name] for name in about["arrays"]}
-                for name in arrays:
-                    if version > 1 and name.endswith("predicted"):  # eight answers to a byte
-                        arrays[name] = np.unpackbits(arrays[name], axis=1, count=n_labels) == 1
+                if version > 1:
+                    arrays = {name: _unpacked(name, a, n_labels) for name, a in arrays.items()}
                 return Run(**about | {"arrays": arrays})
     except _NOT_A_RUN as error:
         raise ValueError(f"{path} is damaged, or is not a saved run ({error})") from error
@@ -193,6 +189,20 @@ def read(path: Path | str) -> Run:
         f"{path} has format version {version}, and this release reads up to {FORMAT_VERSION}; "
         "update the course"
     )
+
+
+def _packed(name: str, array: np.ndarray) -> np.ndarray:
+    if name.endswith("predicted"):  # eight answers to a byte
+        return np.packbits(array, axis=1)
+    if name.endswith("counts"):  # a label's counts lie side by side, which compresses better
+        return np.asfortranarray(array, np.min_scalar_type(array.max()))
+    return array
+
+
+def _unpacked(name: str, array: np.ndarray, n_labels: int) -> np.ndarray:
+    if name.endswith("predicted"):
+        return np.unpackbits(array, axis=1, count=n_labels) == 1
+    return np.ascontiguousarray(array, np.int64) if name.endswith("counts") else array
 
 
 def load(

@@ -96,6 +96,15 @@ def test_a_users_folder_keeps_all_of_a_run_and_what_it_replaces(tmp_path):
     np.testing.assert_equal(results.read(kept).arrays, run.arrays)
 
 
+@pytest.mark.parametrize("largest", [255, 256, 70_000, 2**33])
+def test_counts_of_any_size_come_back_safe_to_multiply(largest, tmp_path):
+    run = made_up_run()[1]
+    counts = np.arange(44).reshape(4, 11) + largest - 43
+    run = replace(run, arrays=run.arrays | {"test_tuned_counts": counts})
+    table = results.read(results.save(run, tmp_path)).table(threshold="tuned")
+    np.testing.assert_array_equal(np.array(table), counts, strict=True)
+
+
 def test_other_programs_files_are_ignored_but_a_damaged_run_is_not(tmp_path):
     path = results.save(results.read(STORED / "format_2.npz"), tmp_path)
     path.with_name(f"._{path.name}").write_bytes(b"\0\5\26\7 Mac OS X")
