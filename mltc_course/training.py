@@ -150,7 +150,8 @@ def fit(
             model.train()
             is_resampled = epoch <= recipe.resampled_epochs
             order = _square_root_sample(targets) if is_resampled else torch.randperm(len(targets))
-            for rows in state.remaining(_batches(order, features.lengths, recipe.batch_size)):
+            batches = _batches(order, features.lengths, recipe.batch_size)
+            for rows in hardware.releasing_memory(state.remaining(batches)):
                 logits = model(*features.batch(rows))  # (batch, labels)
                 loss = loss_function(logits, targets[rows].to(logits.device))
                 if epoch == 1 and state.progress.batches == 0:

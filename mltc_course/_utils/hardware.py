@@ -1,15 +1,19 @@
 """Which device to compute on, and in what precision. Both are chosen here and nowhere else."""
 
+import ctypes
 import functools
 import os
 import platform
 import sys
+import time
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import torch
+
+SECONDS_BETWEEN_RELEASES = 10
 
 
 class GpuMemoryError(torch.OutOfMemoryError, OSError):
@@ -66,6 +70,17 @@ def advice_on_memory() -> Iterator[None]:
             "the GPU ran out of memory. Close other programs that use it, lower the recipe's "
             "batch_size or max_tokens, or set MLTC_DEVICE=cpu."
         ) from error
+
+
+def releasing_memory(batches: Iterable[torch.Tensor]) -> Iterator[torch.Tensor]:
+    """Batches of many lengths leave gaps in memory. Linux keeps them, unless we give them back."""
+    last_release = time.monotonic()
+    for batch in batches:
+        yield batch
+        is_due = time.monotonic() - last_release >= SECONDS_BETWEEN_RELEASES
+        if is_due and platform.libc_ver()[0] == "glibc":
+            ctypes.CDLL(None).malloc_trim(0)
+            last_release = time.monotonic()
 
 
 def describe() -> dict[str, str | int]:

@@ -1,5 +1,9 @@
 """The choice of device. No GPU is needed: its failures are simulated."""
 
+import os
+import platform
+from pathlib import Path
+
 import pytest
 import torch
 from typer.testing import CliRunner
@@ -64,3 +68,18 @@ def test_a_full_gpu_gets_advice(recipe, small_aapd, tiny_encoder, tmp_path, monk
     done = CliRunner().invoke(cli.app, ["study", recipe, *options])
     assert done.exit_code == 1
     assert "Error: the GPU ran out of memory" in done.output
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only its gaps are given back")
+def test_gaps_in_memory_are_given_back_between_batches(monkeypatch):
+    def resident_bytes():
+        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+    monkeypatch.setattr(hardware, "SECONDS_BETWEEN_RELEASES", 0)
+    held = []
+    for batch in hardware.releasing_memory(range(2)):
+        if batch == 0:
+            kept = [torch.ones(16_000) for _ in range(2000)][49::50]  # of 128 MB, under 3 stay
+        held.append(resident_bytes())
+    assert held[0] - held[1] > 100e6
+    assert all(tensor.sum() == 16_000 for tensor in kept)
