@@ -571,7 +571,7 @@ means(ablation)[["macro-F1", "mAP"]]
 # The `roberta_cpu` runs of [lesson 11](11_fine_tuning_roberta.ipynb) go one step towards the paper:
 # they keep RoBERTa's first nine layers, and train one of them.
 #
-# **No run in this course trains all of RoBERTa.** We have one seed of each loss, and three of ASLWC,
+# **No run in this course trains all of RoBERTa.** We have between one and three seeds of each loss,
 # on Reuters only. We tuned the recipe with ASLWC at 0.5, after one look at the test stories.
 
 # %% slideshow={"slide_type": "skip"}
@@ -580,13 +580,13 @@ roberta = {name: seeds("reuters", loss, recipe=recipe) for loss, name in plots.L
 roberta["TF-IDF"] = reuters["TF-IDF"]
 means(roberta)
 
-# %% jupyter={"source_hidden": true} mystnb={"image": {"alt": "Dot plot of seven losses with the shortened RoBERTa on Reuters, with one seed each and three for ASLWC, beside TF-IDF. At 0.5, ASLWC has the best macro-F1, 0.60, and BCE the worst, 0.53. In mAP the losses lie between 0.65 and 0.70, ASLWC's own seeds cover most of that range, and TF-IDF has 0.73."}} slideshow={"slide_type": "-", "caption": "Lesson 11's longer run trains one layer. **No run of ours trains all of RoBERTa.**"}
+# %% jupyter={"source_hidden": true} mystnb={"image": {"alt": "Dot plot of seven losses with the shortened RoBERTa on Reuters, with one to three seeds each, beside TF-IDF. At 0.5, ASLWC has the best macro-F1, 0.60, and BCE the worst, 0.53. In mAP the losses lie between 0.65 and 0.70, ASLWC's own seeds cover most of that range, and TF-IDF has 0.73."}} slideshow={"slide_type": "-", "caption": "Lesson 11's longer run trains one layer. **No run of ours trains all of RoBERTa.**"}
 # Draw the scores of the shortened RoBERTa.
 draw(roberta, "Shortened RoBERTa on Reuters: too few seeds to rank the losses")
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# At 0.5, the first four by macro-F1 are the paper's first four, in its order: ASLWC, ASL, DBL and
-# CBL-NTR. That may be chance. ASLWC's lead over BCE is 0.073. It is 0.047 with tuned thresholds,
+# At 0.5, the first four by macro-F1 are the paper's first four: ASLWC, DBL, ASL and
+# CBL-NTR. That may be chance. ASLWC's lead over BCE is 0.073. It is 0.035 with tuned thresholds,
 # and in mAP it is gone. TF-IDF still has the best mAP, though RoBERTa has the better micro-F1.
 #
 # But ASLWC's own three seeds run from 0.585 to 0.630 in macro-F1, and from 0.662 to 0.694 in mAP. A
