@@ -573,6 +573,7 @@ means(ablation)[["macro-F1", "mAP"]]
 #
 # **No run in this course trains all of RoBERTa.** We have between one and three seeds of each loss,
 # on Reuters only. We tuned the recipe with ASLWC at 0.5, after one look at the test stories.
+# Some runs of BCE and ASL were computed with 32-bit numbers, and all the others with 16-bit ones.
 
 # %% slideshow={"slide_type": "skip"}
 recipe = "roberta_cpu"
