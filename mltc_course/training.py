@@ -1,6 +1,5 @@
 """The one training loop, which serves every recipe."""
 
-import copy
 import math
 import time
 import warnings
@@ -177,10 +176,10 @@ def fit(
             seconds = round(state.progress.seconds + time.perf_counter() - started, 2)
             curve.append({"epoch": epoch, "loss": mean_loss, **scores, "seconds": seconds})
             if best_epoch(curve) == epoch:
-                state.progress.best = copy.deepcopy(model.state_dict())
+                state.progress.best = _trained_weights(model)
             state.end_epoch()
 
-    model.load_state_dict(state.progress.best)
+    model.load_state_dict(state.progress.best, strict=False)
     if not (predict_logits(model, validation[0]) >= 0).any():
         warnings.warn(
             "nothing passes the threshold of 0.5 on the validation documents, so every F1 is 0, "
@@ -209,6 +208,12 @@ def _validate(model: Classifier, validation: Examples) -> dict[str, float]:
     features, truth = validation
     predicted = predict_logits(model, features) >= 0
     return {f"{mean}_f1": metrics.f1(truth, predicted, mean) for mean in ("micro", "macro")}
+
+
+def _trained_weights(model: Classifier) -> dict[str, Tensor]:
+    """A copy of the weights. To save memory, it leaves out the frozen ones."""
+    frozen = {name for name, weights in model.named_parameters() if not weights.requires_grad}
+    return {name: value.clone() for name, value in model.state_dict().items() if name not in frozen}
 
 
 def _optimizers(model: Classifier) -> list[torch.optim.Optimizer]:

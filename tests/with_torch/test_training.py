@@ -49,6 +49,20 @@ def test_the_whole_fine_tune_changes_every_layer_but_not_the_embeddings(tiny, sm
 
 
 @pytest.mark.filterwarnings("ignore:nothing passes")
+def test_the_best_epoch_comes_back_whole_with_no_copy_of_the_frozen_weights(
+    tiny, small_aapd, tmp_path, monkeypatch
+):
+    recipe = tiny("roberta_full", epochs=1, warm_up=None)
+    after_one = training.train(recipe, small_aapd, progress=False)[0].state_dict()
+    monkeypatch.setattr(training, "best_epoch", lambda curve: 1)
+    recipe, path = replace(recipe, epochs=3), tmp_path / "run.pt"
+    model, _ = training.train(recipe, small_aapd, progress=False, checkpoint=path)
+    torch.testing.assert_close(model.state_dict(), after_one, rtol=0, atol=0)
+    left_out = after_one.keys() - torch.load(path)["best"].keys()
+    assert left_out == {"encoder.embeddings.word_embeddings.weight"}
+
+
+@pytest.mark.filterwarnings("ignore:nothing passes")
 def test_no_step_follows_a_gradient_longer_than_the_clip(tiny, small_aapd):
     recipe = tiny("roberta_full", epochs=1, gradient_clip=0.001)
     data = encoders.encode(small_aapd.train.texts, recipe), small_aapd.train.labels
