@@ -59,6 +59,7 @@ def test_the_table_holds_the_scores_of_the_saved_runs(corpus):
     expected = {
         "The paper's best": [cell([[paper["micro_f1"], paper["macro_f1"]]]), "", "", ""],
         "TF-IDF": rival_row(corpus, [results.load("tfidf", variant="balanced")]),
+        "whole RoBERTa with ASLWC": rival_row(corpus, [results.load("roberta_full", "aslwc")]),
         "shortened RoBERTa with ASLWC": rival_row(
             corpus, [results.load("roberta_cpu", "aslwc", seed) for seed in range(3)]
         ),

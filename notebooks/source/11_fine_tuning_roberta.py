@@ -418,82 +418,87 @@ assert our_f1 > dummy_f1 + 0.15, "the model is hardly better than always answeri
 # A few minutes of fine-tuning do not reach TF-IDF. But TF-IDF was trained on every word of 6,992
 # stories, and our RoBERTa on only the start of 2,000.
 
-# %% [markdown] slideshow={"slide_type": "slide", "title": "A longer run reads every story, by a shortcut of our own", "text": "Eight epochs, on up to 256 tokens of each story:\n\n- the eight frozen layers run only once;\n- only layer 9 is trained, and layers 10 to 12 are left out;\n- repeated tokens, numbers and words like \u201cthe\u201d are dropped before layer 9.\n\n> **This is not ordinary fine-tuning.**"}
-# ## A longer run
+# %% [markdown] slideshow={"slide_type": "slide", "title": "Ordinary fine-tuning is the same loop, for hours", "text": "| | our quick run | `roberta_full` | the paper |\n|---|---|---|---|\n| layers trained | 9 to 12 | all twelve | all twelve |\n| training stories | 2,000 | all | all |\n| epochs | 1 | 3 | 50 |", "caption": "It reads up to 160 tokens of a story.<br>Its first two epochs draw stories with rare labels more often."}
+# ## The whole model
 #
-# The recipe `roberta_cpu` reads up to 256 tokens of every training story, for eight epochs. **It is
-# not ordinary fine-tuning.** It is an unusual shortcut of our own, made to fit a laptop:
+# Ordinary fine-tuning is this same loop, with more work in it. The recipe `roberta_full` trains all twelve
+# layers for three epochs, on up to 160 tokens of a story. So that the model meets the tail in so short a
+# run, the first two epochs draw stories with rare labels more often. It takes hours on two
+# cores, so we will load a saved run with ASLWC.
+
+# %% [markdown] slideshow={"slide_type": "slide", "title": "A shortcut of our own makes many runs affordable", "text": "`roberta_cpu`, the *shortened* RoBERTa, fits eight epochs into about 20 minutes:\n\n- the eight frozen layers run only once;\n- only layer 9 is trained, and layers 10 to 12 are left out;\n- repeated tokens, numbers and words like \u201cthe\u201d are dropped before layer 9.\n\n> **This is not ordinary fine-tuning.**"}
+# To compare seven losses we need many runs, so the course also has a *shortened* RoBERTa, `roberta_cpu`. **It is
+# not ordinary fine-tuning.** It is an unusual shortcut of our own, which fits eight epochs into about 20 minutes:
 #
 # - the eight frozen layers run once, and their output is kept on disk;
 # - only layer 9 is trained, and layers 10 to 12 are left out;
 # - before layer 9, we drop repeated tokens, numbers and words like "the".
-#
-# We load three saved runs with ASLWC.
 
-# %% slideshow={"slide_type": "slide", "title": "Do not stop at the first fall in the validation score", "caption": "Seed 0 falls in the fourth epoch, and recovers. We keep the best validation epoch."} jupyter={"source_hidden": true} mystnb={"image": {"alt": "Learning curves of three runs over eight epochs. The training loss falls smoothly, to less than a tenth of where it began. Validation micro-F1 climbs from about 0.76 to about 0.91, with dips on the way. Validation macro-F1 climbs from about 0.28 to about 0.5, and is less smooth."}}
-# Load the three runs, and draw their learning curves.
+# %% slideshow={"slide_type": "slide", "title": "The whole model needs fewer epochs than the shortened one", "caption": "One grey run falls in the fourth epoch, and recovers. We keep the best validation epoch."} jupyter={"source_hidden": true} mystnb={"image": {"alt": "Learning curves of the whole RoBERTa over three epochs, and of three shortened runs over eight. All the training losses fall. The whole model reaches a validation macro-F1 of 0.53 in two epochs, and a micro-F1 of 0.90 in three. The shortened runs start lower, and reach about 0.5 and 0.91, with dips on the way."}}
+# Load the saved runs, and draw their learning curves.
+whole = results.load("roberta_full", "aslwc")
 runs = [results.load("roberta_cpu", "aslwc", seed) for seed in range(3)]
 panels = {"loss": "training loss", "micro_f1": "validation micro-F1"}
 panels["macro_f1"] = "validation macro-F1"
-looks = [("o-", colour), ("s--", "#7F3800"), ("^:", "#F2A66B")]
 
-fig, axes = plt.subplots(1, 3, figsize=(8.8, 3.2), sharex=True)
+fig, axes = plt.subplots(1, 3, figsize=(8.8, 3.5), sharex=True)
 for ax, (column, label) in zip(axes, panels.items(), strict=True):
-    for run, (style, shade) in zip(runs, looks, strict=True):
-        curve = pd.DataFrame(run.curve)
-        ax.plot(curve["epoch"], curve[column], style, color=shade, markersize=4, linewidth=1.3)
-    ax.set(xlabel="epoch", ylabel=label, xticks=curve["epoch"])
-axes[0].legend(["seed 0", "seed 1", "seed 2"])
-fig.suptitle("Three seeds take different paths to similar scores", x=0.01, ha="left")
+    for run in runs:
+        ax.plot("epoch", column, ".-", data=pd.DataFrame(run.curve), color=plots.GREY, lw=1)
+    ax.plot("epoch", column, "o-", data=pd.DataFrame(whole.curve), color=colour, lw=2.5)
+    ax.set(xlabel="epoch", ylabel=label, xticks=range(1, 9))
+key = ["shortened RoBERTa, three seeds", "whole RoBERTa, one seed"]
+fig.legend(axes[0].lines[-2:], key, loc="outside lower center", ncols=2)
+fig.suptitle("The whole model learns more in each epoch", x=0.01, ha="left")
 plt.show()
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Seed 0's micro-F1 falls in the fourth epoch and then recovers, so do not stop at the first fall. The
-# package keeps the epoch that is best on the validation stories. (Macro-F1 cannot pass 0.7 here,
+# The whole model's macro-F1 rises early, partly because it sees the rare labels more often. Its micro-F1 is still rising at the end.
+# One grey run's micro-F1 falls in the fourth epoch and then recovers, so do not stop at the first fall. The
+# package keeps the best validation epoch. (Macro-F1 cannot pass 0.7 here,
 # since 27 of the 90 topics have no validation story.)
 
-# %% [markdown] slideshow={"slide_type": "slide", "title": "With ASLWC it leads TF-IDF in macro-F1, but not in mAP", "text": "| | tuned micro-F1 | tuned macro-F1 | mAP |\n|:--|--:|--:|--:|\n| ASLWC, three seeds | 0.873 to 0.891 | **0.589 to 0.617** | 0.662 to 0.694 |\n| BCE, one seed | **0.895** | 0.552 | 0.678 |\n| balanced TF-IDF | 0.878 | 0.566 | **0.726** |", "caption": "All 3,019 test stories, with thresholds tuned on the validation stories.<br>ASLWC is our reading of the paper's loss."}
+# %% [markdown] slideshow={"slide_type": "slide", "title": "The whole model leads in $F_1$, and TF-IDF in mAP", "text": "| | tuned micro-F1 | tuned macro-F1 | mAP |\n|:--|--:|--:|--:|\n| whole RoBERTa | **0.896** | **0.630** | 0.717 |\n| shortened, three seeds | 0.873 to 0.891 | 0.589 to 0.617 | 0.662 to 0.694 |\n| balanced TF-IDF | 0.878 | 0.566 | **0.726** |", "caption": "All 3,019 test stories, with thresholds tuned on the validation stories.<br>RoBERTa's loss is our reading of ASLWC."}
 # Here are the scores on all 3,019 test stories: at 0.5, at a threshold tuned on the validation
-# stories, and with no threshold. We add a run with BCE, and the baseline.
+# stories, and with no threshold.
 
 # %% slideshow={"slide_type": "skip"} tags=["slide-output-only"]
-systems = {f"RoBERTa, ASLWC, seed {run.seed}": run for run in runs}
-systems |= {"RoBERTa, BCE, seed 0": results.load("roberta_cpu", "bce"), "balanced TF-IDF": tfidf}
+systems = {"whole RoBERTa": whole} | {f"shortened, seed {run.seed}": run for run in runs}
 table = pd.DataFrame(
     index=["micro-F1, 0.5", "macro-F1, 0.5", "micro, tuned", "macro, tuned", "mAP"]
 )
-for name, run in systems.items():
+for name, run in (systems | {"balanced TF-IDF": tfidf}).items():
     at_half, tuned = (run.scores(threshold=rule).loc["all"] for rule in (0.5, "tuned"))
     table[name] = [*at_half, *tuned, run.mean_average_precision()]
 table.T
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# With tuned thresholds, ASLWC is 0.02 to 0.05 above TF-IDF in macro-F1, and three of the four runs are
-# a little above it in micro-F1. By mean average precision (mAP), TF-IDF is first.
+# With tuned thresholds, the whole model is first in both scores, and 0.06 above TF-IDF in macro-F1.
+# By mean average precision (mAP), TF-IDF is still a little ahead.
 
-# %% [markdown] slideshow={"slide_type": "slide", "title": "Is that lead more than the luck of these stories?", "text": "With tuned thresholds, the three seeds are 0.02 to 0.05 above TF-IDF in macro-F1. What will the 95% interval and the randomization test say?"}
-# Is that lead in macro-F1 more than the luck of these test stories? We use
+# %% [markdown] slideshow={"slide_type": "slide", "title": "Is that lead more than the luck of these stories?", "text": "With tuned thresholds, the whole model is 0.06 above TF-IDF in macro-F1, and the shortened ones 0.02 to 0.05. What will the 95% interval and the randomization test say?"}
+# Are the leads in macro-F1 more than the luck of these test stories? We use
 # [lesson 05](05_is_the_gain_real.ipynb)'s randomization test, and its 95% interval.
 
 # %% slideshow={"slide_type": "fragment"} tags=["slide-output-only"]
-for run in runs:
+for name, run in systems.items():
     pair = run.predicted(threshold="tuned"), tfidf.predicted(threshold="tuned")
     low, high = difference_interval(corpus.test.labels, *pair, "macro_f1")
     p = randomization_test(corpus.test.labels, *pair, metric="macro_f1").p_value
-    print(f"seed {run.seed}, RoBERTa minus TF-IDF: {low:+.2f} to {high:+.2f}, p = {p:.2f}")
+    print(f"{name:17} minus TF-IDF: {low:+.2f} to {high:+.2f}, p = {p:.3f}")
 
-# %% [markdown] slideshow={"slide_type": "-", "text": "", "answer": "No seed's lead is significant. It may be real, but these stories do not show it."}
-# No seed's lead is significant. It may be real, but these stories do not show it.
+# %% [markdown] slideshow={"slide_type": "-", "text": "", "answer": "Only the whole model's lead is significant. That is about this one trained model, and not about every seed."}
+# Only the whole model's lead is significant, and it stays so if we correct for four tests. That is
+# about this one trained model. Another seed would give another score.
 
-# %% [markdown] slideshow={"slide_type": "slide", "title": "This comparison could be unfair in either direction", "text": "| It may favour ASLWC | It may understate RoBERTa |\n|---|---|\n| Hyperparameters chosen with that loss | Eight epochs may be too few |\n| An earlier look at these test stories | Only one layer is trained |", "caption": "The paper trains all twelve layers, and reports micro-F1 0.911 and macro-F1 0.669 at 0.5.<br>None of our saved runs trains all twelve."}
-# Two things may favour ASLWC here. We chose the hyperparameters with that loss, and before that we had
-# scored another recipe on these test stories. On the other hand, eight epochs may be too few.
-# The paper, with twelve layers trained for
-# 50 epochs, reports 0.911 and 0.669 at 0.5. None of our saved runs trains all twelve.
+# %% [markdown] slideshow={"slide_type": "slide", "title": "This comparison could be unfair in either direction", "text": "| It may favour RoBERTa | It may understate RoBERTa |\n|---|---|\n| Earlier looks at these test stories | Three epochs may be too few |\n| | It reads only 160 tokens |", "caption": "At 0.5 we have micro-F1 0.888 and macro-F1 0.630.<br>After 50 epochs, the paper reports 0.911 and 0.669."}
+# The comparison may favour RoBERTa: we had scored earlier versions of both recipes on these test stories.
+# It may also understate it, since three epochs are few, and TF-IDF reads beyond token 160.
+# At 0.5 we have 0.888 and 0.630. After 50 epochs, the paper reports 0.911 and 0.669.
 
-# %% slideshow={"slide_type": "slide", "title": "Fine-tuning has not solved the long tail"} jupyter={"source_hidden": true} mystnb={"image": {"alt": "For head, medium and tail labels, the share of true positives, false negatives and false positives in the three runs. For head labels about five sixths are true positives, and false positives outnumber false negatives. For medium labels a little over half are true positives. For tail labels under a third are true positives, and most of the rest are false negatives."}}
-# Draw the mistakes of the three runs, by the labels' frequency.
-a, b, c, _ = np.mean([run.table() for run in runs], axis=0)
+# %% slideshow={"slide_type": "slide", "title": "Fine-tuning has not solved the long tail"} jupyter={"source_hidden": true} mystnb={"image": {"alt": "For head, medium and tail labels, the share of true positives, false negatives and false positives of the whole RoBERTa. For head labels about five sixths are true positives, and false positives outnumber false negatives. For medium labels about three fifths are true positives. For tail labels a little over a third are true positives, and most of the rest are false negatives."}}
+# Draw the whole model's mistakes, by the labels' frequency.
+a, b, c, _ = whole.table()
 kinds = {"true positives": a, "false negatives": c, "false positives": b}
 thirds = {"high": "head (high)", "middle": "medium (middle)", "low": "tail (low)"}
 counts = pd.DataFrame(kinds).groupby(corpus.groups).sum().loc[list(thirds)].rename(thirds)
@@ -504,21 +509,21 @@ for bars, kind, ink in zip(ax.containers, counts, ["white", "black", "black"], s
     ax.bar_label(bars, counts[kind].map("{:,.0f}".format), label_type="center", color=ink)
 ax.figure.set_size_inches(8.6, 2.9)
 ax.invert_yaxis()
-ax.set(xlabel="share of the three counts (test stories, at 0.5, mean of the seeds)", xlim=(0, 1))
+ax.set(xlabel="share of the three counts (whole RoBERTa, test stories, at 0.5)", xlim=(0, 1))
 ax.set(ylabel="labels", title="Common labels are mostly found, and rare ones mostly missed")
 ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 plt.show()
 
-# %% [markdown] slideshow={"slide_type": "slide", "title": "To learn why a model is wrong, read its mistakes", "text": "| Headline | Mistake | Likely reason |\n|:--|:--|:--|\n| Japan's LDP urges more imports of 12<br>farm items | missed `groundnut` | named far below the headline |\n| South Korea raises naphtha price | missed `naphtha` | only two training stories |\n| Nippon Steel denies China<br>seeking Japanese plants | added `iron-steel` | a reasonable label |", "caption": "We chose mistakes that all three seeds make."}
-# Counts say how much is wrong. To learn why, read the mistakes. We chose four that all three seeds make.
+# %% [markdown] slideshow={"slide_type": "slide", "title": "To learn why a model is wrong, read its mistakes", "text": "| Headline | Mistake | Likely reason |\n|:--|:--|:--|\n| Japan's LDP urges more imports of 12<br>farm items | missed `groundnut` | named far below the headline |\n| South Korea raises naphtha price | missed `naphtha` | only two training stories |\n| Nippon Steel denies China<br>seeking Japanese plants | added `iron-steel` | a reasonable label |", "caption": "We chose mistakes that all four runs make."}
+# Counts say how much is wrong. To learn why, read the mistakes. We chose four stories, and print the mistakes that all four runs make.
 
 # %% slideshow={"slide_type": "skip"} tags=["slide-output-only"]
-votes = sum(run.predicted() for run in runs)  # (stories, labels): from 0 to 3
+votes = sum(run.predicted() for run in systems.values())  # (stories, labels): from 0 to 4
 for number in (14832, 14951, 17880, 14909):
     i = corpus.test.ids.index(f"test/{number}")
     truth = corpus.test.labels[i]
     print(textwrap.shorten(corpus.test.texts[i], 80, placeholder=" …"))
-    mistakes = {"missed": truth * (votes[i] == 0), "added": (1 - truth) * (votes[i] == 3)}
+    mistakes = {"missed": truth * (votes[i] == 0), "added": (1 - truth) * (votes[i] == 4)}
     for kind, topics in mistakes.items():
         if topics.any():
             print(f"    {kind}: {', '.join(corpus.names_of(topics))}")
@@ -527,19 +532,19 @@ for number in (14832, 14951, 17880, 14909):
 # The first two stories name these products only far below the headline. `naphtha` (a kind of oil) is
 # in the headline, but has only two training stories. The extra label for the last story is a reasonable one.
 
-# %% [markdown] slideshow={"slide_type": "slide", "title": "What to remember", "text": "- Self-attention replaces each token's vector by a weighted mean.\n- Fine-tuning trains the encoder at a small rate, and a new head at a large one.\n- On Reuters, our longer run is not clearly better than TF-IDF in macro-F1, and its mAP is lower.\n- Judge a run by its validation curve, a good baseline and its mistakes."}
+# %% [markdown] slideshow={"slide_type": "slide", "title": "What to remember", "text": "- Self-attention replaces each token's vector by a weighted mean.\n- Fine-tuning trains the encoder at a small rate, and a new head at a large one.\n- On Reuters, the whole RoBERTa beats TF-IDF in macro-F1, but not in mAP.\n- Judge a run by its validation curve, a good baseline and its mistakes."}
 # ## What to remember
 #
 # - Self-attention replaces each token's vector by a weighted mean over all the tokens. A Transformer
 #   block adds a feed-forward network, residual connections and normalisation.
 # - Pretraining taught the encoder to guess hidden words. Fine-tuning trains it at a small rate, and
 #   a new classification head at a large one, with any loss of lessons 07 to 10.
-# - On Reuters, our longer run is not clearly better than a well-tuned TF-IDF in macro-F1, and
-#   its mAP is lower.
+# - On Reuters, the whole RoBERTa beats a well-tuned TF-IDF in macro-F1, but not in mAP. The
+#   shortened one is not clearly better than TF-IDF.
 # - Judge a run by its validation curve, a good baseline and its mistakes, never by its loss alone.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# In the package, a run is one call: `training.train("roberta_cpu", corpus, loss="aslwc")`. If you
+# In the package, a run is one call: `training.train("roberta_full", corpus, loss="aslwc")`. If you
 # use Hugging Face's ready-made classifier instead, give it float labels and
 # `problem_type="multi_label_classification"`. With integer labels it assumes one label for each text.
 
@@ -752,5 +757,5 @@ lesson11.adam.check(adam)
 #
 # - 自己注意は、各トークンのベクトルを、全トークンにわたる重み付き平均で置き換えます。これにフィードフォワードネットワーク、残差接続、正規化を加えたものが、トランスフォーマーのブロックです。
 # - エンコーダは、事前学習で、隠された単語を当てることを学んでいます。ファインチューニングでは、エンコーダを小さな学習率で、新しい分類ヘッドを大きな学習率で学習させます。損失関数には、レッスン07から10のどれでも使えます。
-# - ロイターでは、長めに学習させたモデルでも、よく調整した TF-IDF よりマクロ F1 が高いとは言い切れず、mAP では下回りました。
+# - ロイターでは、全層を学習させた RoBERTa は、よく調整した TF-IDF をマクロ F1 で上回りましたが、mAP では上回りませんでした。短縮版は、TF-IDF より良いとは言い切れません。
 # - 学習の良し悪しを損失の値だけで判断してはいけません。検証データでの学習曲線、しっかりしたベースラインとの比較、実際の誤りの中身を見ましょう。

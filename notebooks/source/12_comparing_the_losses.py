@@ -571,7 +571,7 @@ means(ablation)[["macro-F1", "mAP"]]
 # The `roberta_cpu` runs of [lesson 11](11_fine_tuning_roberta.ipynb) go one step towards the paper:
 # they keep RoBERTa's first nine layers, and train one of them.
 #
-# **No run in this course trains all of RoBERTa.** We have between one and three seeds of each loss,
+# **The whole RoBERTa has been trained only with ASLWC**, so it cannot compare losses. We have between one and three seeds of each loss,
 # on Reuters only. We tuned the recipe with ASLWC at 0.5, after one look at the test stories.
 # Some runs of BCE and ASL were computed with 32-bit numbers, and all the others with 16-bit ones.
 
@@ -581,7 +581,7 @@ roberta = {name: seeds("reuters", loss, recipe=recipe) for loss, name in plots.L
 roberta["TF-IDF"] = reuters["TF-IDF"]
 means(roberta)
 
-# %% jupyter={"source_hidden": true} mystnb={"image": {"alt": "Dot plot of seven losses with the shortened RoBERTa on Reuters, with one to three seeds each, beside TF-IDF. At 0.5, ASLWC has the best macro-F1, 0.60, and BCE the worst, 0.53. In mAP the losses lie between 0.65 and 0.70, ASLWC's own seeds cover most of that range, and TF-IDF has 0.73."}} slideshow={"slide_type": "-", "caption": "Lesson 11's longer run trains one layer. **No run of ours trains all of RoBERTa.**"}
+# %% jupyter={"source_hidden": true} mystnb={"image": {"alt": "Dot plot of seven losses with the shortened RoBERTa on Reuters, with one to three seeds each, beside TF-IDF. At 0.5, ASLWC has the best macro-F1, 0.60, and BCE the worst, 0.53. In mAP the losses lie between 0.65 and 0.70, ASLWC's own seeds cover most of that range, and TF-IDF has 0.73."}} slideshow={"slide_type": "-", "caption": "The shortened RoBERTa trains one layer. **The whole one has been trained only with ASLWC.**"}
 # Draw the scores of the shortened RoBERTa.
 draw(roberta, "Shortened RoBERTa on Reuters: too few seeds to rank the losses")
 

@@ -467,7 +467,7 @@ plt.show()
 #
 # `beyond.fit` does all five steps, with a small neural network as the shared model. `beyond.mix`
 # can then average its logits with those of [lesson 11](11_fine_tuning_roberta.ipynb)'s shortened
-# RoBERTa (its longer run), whose weight grows with $n_j$, up to a half.
+# RoBERTa, whose weight grows with $n_j$, up to a half.
 #
 # The course has three saved seeds of each variant: "no names" is step 2, "names" step 3, and
 # "descriptions" step 4. The model and the stories now differ from those of our tables above, so the
