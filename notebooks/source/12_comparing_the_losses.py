@@ -573,7 +573,7 @@ means(ablation)[["macro-F1", "mAP"]]
 #
 # **The whole RoBERTa has been trained only with ASLWC**, so it cannot compare losses. We have between one and three seeds of each loss,
 # on Reuters only. We tuned the recipe with ASLWC at 0.5, after one look at the test stories.
-# Some runs of BCE and ASL were computed with 32-bit numbers, and all the others with 16-bit ones.
+# Some runs of BCE, DBL and ASL were computed with 32-bit numbers, and all the others with 16-bit ones.
 
 # %% slideshow={"slide_type": "skip"}
 recipe = "roberta_cpu"
@@ -581,12 +581,12 @@ roberta = {name: seeds("reuters", loss, recipe=recipe) for loss, name in plots.L
 roberta["TF-IDF"] = reuters["TF-IDF"]
 means(roberta)
 
-# %% jupyter={"source_hidden": true} mystnb={"image": {"alt": "Dot plot of seven losses with the shortened RoBERTa on Reuters, with one to three seeds each, beside TF-IDF. At 0.5, ASLWC has the best macro-F1, 0.60, and BCE the worst, 0.53. In mAP the losses lie between 0.65 and 0.70, ASLWC's own seeds cover most of that range, and TF-IDF has 0.73."}} slideshow={"slide_type": "-", "caption": "The shortened RoBERTa trains one layer. **The whole one has been trained only with ASLWC.**"}
+# %% jupyter={"source_hidden": true} mystnb={"image": {"alt": "Dot plot of seven losses with the shortened RoBERTa on Reuters, with one to three seeds each, beside TF-IDF. At 0.5, ASLWC has the best macro-F1, 0.60, and BCE the worst, 0.53. In mAP the losses lie between 0.65 and 0.69, ASLWC's own seeds cover most of that range, and TF-IDF has 0.73."}} slideshow={"slide_type": "-", "caption": "The shortened RoBERTa trains one layer. **The whole one has been trained only with ASLWC.**"}
 # Draw the scores of the shortened RoBERTa.
 draw(roberta, "Shortened RoBERTa on Reuters: too few seeds to rank the losses")
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# At 0.5, the first four by macro-F1 are the paper's first four: ASLWC, DBL, ASL and
+# At 0.5, the first four by macro-F1 are the paper's first four: ASLWC, ASL, DBL and
 # CBL-NTR. That may be chance. ASLWC's lead over BCE is 0.073. It is 0.035 with tuned thresholds,
 # and in mAP it is gone. TF-IDF still has the best mAP, though RoBERTa has the better micro-F1.
 #
