@@ -176,6 +176,7 @@ def fit(
             seconds = round(state.progress.seconds + time.perf_counter() - started, 2)
             curve.append({"epoch": epoch, "loss": mean_loss, **scores, "seconds": seconds})
             if best_epoch(curve) == epoch:
+                state.progress.best.clear()  # first, so that memory never holds two copies
                 state.progress.best = _trained_weights(model)
             state.end_epoch()
 
@@ -200,7 +201,8 @@ def predict_logits(model: Classifier, features: Features) -> np.ndarray:
     """(documents, labels). A logit of 0 is a probability of 0.5."""
     model.eval()
     order = features.lengths.argsort(stable=True)
-    logits = [model(*features.batch(rows)).cpu() for rows in order.split(model.recipe.batch_size)]
+    batches = hardware.releasing_memory(order.split(model.recipe.batch_size))
+    logits = [model(*features.batch(rows)).cpu() for rows in batches]
     return torch.cat(logits)[order.argsort()].numpy()
 
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import torch
 
-SECONDS_BETWEEN_RELEASES = 10
+SECONDS_BETWEEN_RELEASES = 2
 
 
 class GpuMemoryError(torch.OutOfMemoryError, OSError):
