@@ -134,14 +134,14 @@ plt.show()
 # | ASLWC − ASL | Does it beat the loss that it extends, which is second in the paper? |
 # | ASLWC − TF-IDF | Does it beat a good simple baseline, with `class_weight="balanced"`? |
 
-# %% [markdown] slideshow={"slide_type": "slide", "title": "We make each comparison in three ways", "text": "| Way | Score | Threshold |\n|:--|:--|:--|\n| **at 0.5** | macro-F1 | 0.5, as in the paper |\n| **tuned** | macro-F1 | chosen on validation data |\n| **mAP** | mean average precision | none |"}
+# %% [markdown] slideshow={"slide_type": "slide", "title": "We make each comparison in three ways", "text": "| Way | Score | Threshold |\n|:--|:--|:--|\n| **at 0.5** | macro-F1 | 0.5, as in the paper |\n| **tuned** | macro-F1 | chosen on validation data |\n| **mAP** | mean average precision | none |", "caption": "Every run tunes one threshold for all labels, by the same rule:<br>the best micro-F1 plus macro-F1 on the *validation* documents."}
 # We make each comparison in three ways: by macro-F1 **at 0.5**, as the paper does; by macro-F1 at a
 # **tuned** threshold; and with no threshold, by mean average precision (**mAP**). We do not test
 # micro-F1.
 
 # %% [markdown] slideshow={"slide_type": "slide", "title": "Twelve tests are corrected together, as a family", "text": "$$4 \\text{ comparisons} \\times 3 \\text{ ways} = 12 \\text{ tests for each corpus}$$\n\n> *Significant* means $p \\le 0.05$, two-sided, after Holm's correction.", "caption": "The chance of a type I error is at most 5% in each **family**, not in the whole lesson."}
 # That gives twelve tests over seeds for each corpus. They form one **family** (仮説族): a set of tests
-# that we correct together, by Holm's method. Reuters has a second family, over documents.
+# that we correct together, by Holm's method. Reuters has a second family, over documents, and each model has its own.
 #
 # All tests are two-sided. *Significant* means a corrected $p \le 0.05$. This limits the chance of a
 # type I error to 5% in each family, and not in the whole lesson.
@@ -154,7 +154,7 @@ plt.show()
 # when training stopped. One favours TF-IDF on Reuters: its hyperparameter was tuned there, and the
 # losses' were not.
 
-# %% [markdown] slideshow={"slide_type": "slide", "title": "Every run tunes its threshold by the same rule", "text": "$$\\text{tuned threshold} = \\underset{\\tau}{\\operatorname{argmax}}\\;\\big(\\text{micro-}F_1 + \\text{macro-}F_1\\big)$$", "caption": "One threshold $\\tau$ for all labels, chosen on the *validation* documents.<br>On Reuters, BCE's seed 0 chooses 0.15."}
+# %% [markdown] slideshow={"slide_type": "notes"}
 # ### One rule for every threshold
 #
 # Each run takes the one threshold with the best micro-F1 plus macro-F1 on the *validation*
@@ -168,12 +168,9 @@ def merit(threshold):
     return run.scores("validation", threshold).loc["all", ["micro_f1", "macro_f1"]].sum()
 
 
-best = max(results.THRESHOLDS, key=merit)  # 0.05, 0.10, ..., 0.95
+best = max(results.THRESHOLDS, key=merit)  # 0.05, 0.10, ..., 0.95 (a run tries ten more)
 assert best == run.tuned_threshold, "the saved run should have chosen the same"
 print(f"tuned threshold: {best}")
-
-# %% [markdown] slideshow={"slide_type": "notes"}
-# (The saved runs also try five lower and five higher thresholds.)
 
 # %% [markdown] slideshow={"slide_type": "slide", "title": "How good a loss looks depends on the threshold"}
 # ## Reuters
@@ -307,8 +304,9 @@ def show(tests, title):
         p = "p < 0.001" if test["holm"] < 0.001 else f"p = {test['holm']:.3f}"
         return f"{'* ' * int(test['holm'] <= 0.05)}{test['gain']:+z.3f} ({p})"
 
-    table = tests.apply(entry, axis=1).unstack().loc[PLAN, tests.index.unique(2)]
-    table.index = [f"ASLWC − {rival}{', tail' * (labels == 'tail')}" for rival, labels in PLAN]
+    plan = tests.index.droplevel(2).unique()
+    table = tests.apply(entry, axis=1).unstack().loc[plan, tests.index.unique(2)]
+    table.index = [f"ASLWC − {rival}{', tail' * (labels == 'tail')}" for rival, labels in plan]
     return table.rename_axis(columns=title)
 
 
@@ -349,8 +347,8 @@ for name in ("BCE", "ASL", "ASLWC"):
 
 def over_documents(runs, rival, labels, way):
     threshold = 0.5 if way == "at 0.5" else "tuned"
-    kept = np.tile((stories.groups == "low") | (labels == "all"), 10)
-    truth = np.tile(stories.test.labels, 10)  # (3019, 900)
+    kept = np.tile((stories.groups == "low") | (labels == "all"), len(runs[rival]))
+    truth = np.tile(stories.test.labels, len(runs[rival]))  # with ten seeds, (3019, 900)
     first, second = (
         np.hstack([run.predicted("test", threshold) for run in runs[name]])
         for name in ("ASLWC", rival)
@@ -564,46 +562,37 @@ means(ablation)[["macro-F1", "mAP"]]
 # So the modules interact: what one of them does depends on the others. The authors' program may
 # behave differently.
 
-# %% [markdown] slideshow={"slide_type": "slide", "title": "With an encoder that learns, we draw no conclusion"}
+# %% [markdown] slideshow={"slide_type": "slide", "title": "With one layer that learns, ASLWC leads in $F_1$, but not in mAP"}
 # ## With an encoder that learns
 #
-# No loss can improve the features of a frozen encoder. That may be why the rankings were so alike.
-# The `roberta_cpu` runs of [lesson 11](11_fine_tuning_roberta.ipynb) go one step towards the paper:
-# they keep RoBERTa's first nine layers, and train one of them.
-#
-# **The whole RoBERTa has been trained only with ASLWC**, so it cannot compare losses. We have between one and three seeds of each loss,
-# on Reuters only. We tuned the recipe with ASLWC at 0.5, after one look at the test stories.
-# Some runs of BCE, DBL and ASL were computed with 32-bit numbers, and all the others with 16-bit ones.
+# No loss can improve the features of a frozen encoder. Is that why the rankings were so alike? We ask
+# the shortened RoBERTa of [lesson 11](11_fine_tuning_roberta.ipynb), on Reuters only. We tuned its recipe with
+# ASLWC at 0.5, after a look at the test stories. Some runs used 32-bit numbers, and the others 16-bit ones.
 
-# %% slideshow={"slide_type": "skip"}
+# %% jupyter={"source_hidden": true} mystnb={"image": {"alt": "Dot plot of seven losses with the shortened RoBERTa on Reuters, beside TF-IDF. At 0.5, ASLWC has the best macro-F1, 0.60, and BCE the worst, 0.53. In mAP the losses lie between 0.65 and 0.69, ASLWC's own seeds cover most of that range, and TF-IDF has 0.73."}} slideshow={"slide_type": "-", "caption": "Its gain over BCE, tuned too, is significant over documents, but not over three seeds."}
+# Draw the scores of the shortened RoBERTa.
 recipe = "roberta_cpu"
 roberta = {name: seeds("reuters", loss, recipe=recipe) for loss, name in plots.LOSS_NAMES.items()}
 roberta["TF-IDF"] = reuters["TF-IDF"]
-means(roberta)
+draw(roberta, "Shortened RoBERTa on Reuters: ASLWC leads in macro-F1, but not in mAP")
 
-# %% jupyter={"source_hidden": true} mystnb={"image": {"alt": "Dot plot of seven losses with the shortened RoBERTa on Reuters, with one to three seeds each, beside TF-IDF. At 0.5, ASLWC has the best macro-F1, 0.60, and BCE the worst, 0.53. In mAP the losses lie between 0.65 and 0.69, ASLWC's own seeds cover most of that range, and TF-IDF has 0.73."}} slideshow={"slide_type": "-", "caption": "The shortened RoBERTa trains one layer. **The whole one has been trained only with ASLWC.**"}
-# Draw the scores of the shortened RoBERTa.
-draw(roberta, "Shortened RoBERTa on Reuters: too few seeds to rank the losses")
+# %% slideshow={"slide_type": "skip"}
+show(family(over_seeds, roberta), "Shortened, over seeds")
 
-# %% [markdown] slideshow={"slide_type": "notes"}
-# At 0.5, the first four by macro-F1 are the paper's first four: ASLWC, ASL, DBL and
-# CBL-NTR. That may be chance. ASLWC's lead over BCE is 0.073. It is 0.035 with tuned thresholds,
-# and in mAP it is gone. TF-IDF still has the best mAP, though RoBERTa has the better micro-F1.
-#
-# But ASLWC's own three seeds run from 0.585 to 0.630 in macro-F1, and from 0.662 to 0.694 in mAP. A
-# single run of a rival could be as far from its own mean. A test over documents would compare two
-# *models*, and could not tell the loss from the seed. So we make no test, and draw no conclusion.
+# %% tags=["slow"] slideshow={"slide_type": "skip"}
+shortened = {"TF-IDF": runs["TF-IDF"][:3]}
+for name in ("BCE", "ASL", "ASLWC"):
+    shortened[name] = [results.load("roberta_cpu", name.lower(), seed) for seed in range(3)]
+show(family(over_documents, shortened, ["at 0.5", "tuned"]), "Shortened, over documents")
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# The first command below adds seeds. The second runs the paper's recipe, which is meant for a GPU.
-#
-# ```
-# mltc study roberta_cpu --seed 0 --seed 1 --seed 2 --seed 3 --seed 4 --out my_results
-# mltc study paper --corpus reuters --out my_results
-# ```
-#
-# `results.summary("my_results")` reads the runs. With the same seeds for every loss,
-# `family(over_seeds, roberta)` makes our twelve tests. [Studies](../docs/studies.md) has the details.
+# This is the frozen model's pattern: ASLWC's lead over BCE is 0.073 at 0.5, 0.035 when tuned, and gone in
+# mAP. Over documents, even the tuned lead is significant. Over seeds, nothing is, since three seeds give
+# a test little power. So these *models* beat BCE's, but we have not shown that the *loss* does.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# **The whole RoBERTa has been trained only with ASLWC**, so it cannot compare losses.
+# [Studies](../docs/studies.md) says how to add seeds, and how to run the paper's recipe on a GPU.
 
 # %% [markdown] slideshow={"slide_type": "slide", "title": "The claims about BCE hold at 0.5, but not all hold in mAP", "text": ""}
 # ## The verdicts
