@@ -590,11 +590,11 @@ assert all(run.predicted()[korea] for run in runs["names", "at 0.5"])
 #
 # And the Korean story? All three runs with names find it, even at 0.5.
 
-# %% [markdown] slideshow={"slide_type": "slide", "title": "A fair comparison gives the rivals the same chance", "text": "- The rivals are TF-IDF and lesson 11's RoBERTa, which is weaker than the paper's.\n- Every system trains on the same 6,992 stories.\n- Every system gets both threshold rules.\n- For each rule, the validation stories choose RoBERTa's loss.\n\n> The rivals have no descriptions, so **\u201cno names\u201d is the equal comparison**."}
+# %% [markdown] slideshow={"slide_type": "slide", "title": "A fair comparison gives the rivals the same chance", "text": "- The rivals are TF-IDF and lesson 11's two RoBERTas, both weaker than the paper's.\n- Every system trains on the same 6,992 stories.\n- Every system gets both threshold rules.\n- For each rule, the validation stories choose each RoBERTa's loss.\n\n> The rivals have no descriptions, so **\u201cno names\u201d is the equal comparison**."}
 # ## A fair comparison
 #
 # We cannot give the paper's model our thresholds, but we can give them to our own rivals: balanced
-# TF-IDF, and the shortened RoBERTa, which is weaker than the paper's. We train our method again, on
+# TF-IDF, and lesson 11's two RoBERTas, both weaker than the paper's. We train our method again, on
 # the same 6,992 stories as they had. "Ours" also has the descriptions, which the rivals lack, so
 # "no names" is the equal comparison.
 
@@ -606,12 +606,14 @@ for system, phrases in {"ours": descriptions, "no names": dict.fromkeys(names, (
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Every system gets both threshold rules. But a rule can suit one loss and harm another: ASLWC's outputs for
-# negatives are already high. So for each rule, the validation stories choose the best of RoBERTa's seven losses.
+# negatives are already high. So for each rule, the validation stories choose each RoBERTa's loss.
 
 # %% slideshow={"slide_type": "skip"}
 rivals = {"TF-IDF": results.load("tfidf", variant="balanced")}
 for loss, name in plots.LOSS_NAMES.items():
-    rivals[f"RoBERTa, {name}"] = results.load("roberta_cpu", loss)
+    rivals[f"shortened RoBERTa, {name}"] = results.load("roberta_cpu", loss)
+for name in ("BCE", "ASLWC"):
+    rivals[f"whole RoBERTa, {name}"] = results.load("roberta_full", name.lower())
 for system, run in rivals.items():
     outputs[system] = {part: run.probabilities(part) for part in parts}
 
@@ -624,13 +626,14 @@ for system, p in outputs.items():
         predicted = p["validation"] >= tau[system]
         merits.loc[system, rule] = merit(corpus.validation.labels, predicted)
 
-best = merits.filter(like="RoBERTa", axis=0).idxmax().to_dict()
-print(best)
+rival_models = ("TF-IDF", "shortened RoBERTa", "whole RoBERTa")
+best = pd.DataFrame({m: merits.filter(like=m, axis=0).idxmax() for m in rival_models})
+best
 
 # %% jupyter={"source_hidden": true} tags=["nbval-ignore-output", "slide-output-only"] slideshow={"slide_type": "skip"}
 # Lay out their test scores.
 fair = {}
-for system in ["TF-IDF", *best.values(), "no names", "ours"]:
+for system in [*best.unstack(), "no names", "ours"]:
     rules = {"at 0.5": 0.5} | {rule: tau[system] for rule, tau in taus.items()}
     fair[system] = row_of(truth, outputs[system]["test"], rules)
 pd.DataFrame(fair).T.rename_axis(columns=["test, seed 0", ""])
@@ -639,15 +642,12 @@ pd.DataFrame(fair).T.rename_axis(columns=["test, seed 0", ""])
 # Without the validation stories, our scores have changed by less than they do between seeds. Our
 # method has the highest mAP, but without names its mAP is *below* TF-IDF's.
 
-# %% jupyter={"source_hidden": true} mystnb={"image": {"alt": "Two panels of gains in test micro-F1 and macro-F1, with 95% intervals, under both threshold rules. The full method's eight gains over TF-IDF and RoBERTa are all well above 0. Without names the gains are smaller. Those over TF-IDF stay above 0, while two of the four intervals against RoBERTa include 0."}} slideshow={"slide_type": "slide", "title": "Without names, the lead over RoBERTa is not certain", "caption": "Single trained models. No test can correct for our earlier looks, or our greater effort."}
+# %% jupyter={"source_hidden": true} mystnb={"image": {"alt": "Two panels of gains in test micro-F1 and macro-F1, with 95% intervals, under both threshold rules. The full method's twelve intervals all lie above 0, and those against the whole RoBERTa are nearest to it. Without names, the gains over TF-IDF stay above 0, but all four intervals against the whole RoBERTa include 0."}} slideshow={"slide_type": "slide", "title": "Without names, we show no lead over the whole RoBERTa", "caption": "Single trained models. No test can correct for our earlier looks, or our greater effort."}
 # Draw our gains, with their intervals and randomization tests.
-contests, gains = [(a, b) for a in ("ours", "no names") for b in ("TF-IDF", "RoBERTa")], []
+contests, gains = [(a, b) for a in ("ours", "no names") for b in rival_models], []
 for row, (first, rival) in enumerate(contests):
     for rule, tau in taus.items():
-        pair = [
-            outputs[s]["test"] >= tau[s]
-            for s in (first, best[rule] if rival == "RoBERTa" else rival)
-        ]
+        pair = [outputs[s]["test"] >= tau[s] for s in (first, best.loc[rule, rival])]
         for score, metric in scores.items():
             test = significance.randomization_test(truth, *pair, metric)
             ends = significance.difference_interval(truth, *pair, metric)
@@ -655,7 +655,7 @@ for row, (first, rival) in enumerate(contests):
 gains = pd.DataFrame(gains, columns=["row", "rule", "score", "gain", "low", "high", "p"])
 gains["significant"] = significance.holm(gains["p"]) <= 0.05
 
-fig, axes = plt.subplots(1, 2, figsize=(8.8, 3.8), sharey=True)
+fig, axes = plt.subplots(1, 2, figsize=(9.4, 4.4), sharey=True)
 key = {}
 for ax, score in zip(axes, scores, strict=True):
     for gain in gains[gains["score"] == score].itertuples():
@@ -663,25 +663,27 @@ for ax, score in zip(axes, scores, strict=True):
         ax.plot([gain.low, gain.high], [height, height], color=look["color"], lw=1.5)
         (key[gain.rule],) = ax.plot(gain.gain, height, lw=1.5, **look)
         ax.text(gain.high, height + 0.05, " *" * gain.significant, va="center", size=12)
-    for row in range(4):
+    for row in range(6):
         ax.axhspan(row - 0.42, row + 0.42, color=plots.GREY, alpha=0.07, lw=0)
     ax.axvline(0, color="black", lw=1)
-    ax.set(xlabel=f"gain in test {score}, with 95% interval", ylim=(3.5, -0.5))
+    ax.set(xlabel=f"gain in test {score}, with 95% interval", ylim=(5.5, -0.5))
     ax.margins(x=0.08)
-axes[0].set_yticks(range(4), [f"{first} − {rival}" for first, rival in contests])
-(key["significant after Holm's correction (16 tests)"],) = ax.plot([], [], "k", marker="$*$", lw=0)
+    ax.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])
+axes[0].set_yticks(range(6), [f"{first} − {rival}" for first, rival in contests])
+(key["significant after Holm's correction (24 tests)"],) = ax.plot([], [], "k", marker="$*$", lw=0)
 fig.legend(key.values(), key, loc="outside lower center", ncols=3)
-fig.suptitle("Our lead is clear with descriptions, and smaller without names", x=0.01, ha="left")
+fig.suptitle("Without names, we show no lead over the whole RoBERTa", x=0.01, ha="left")
 plt.show()
-assert gains.query("row < 3")["significant"].all()
-assert gains.query("row < 3")["low"].min() > 0 > gains.query("row == 3")["low"].min()
+assert gains.query("row in (0, 1, 3)")["significant"].all()
+assert gains.query("row == 2")["gain"].min() > 0
+assert not gains.query("row == 5")["significant"].any()
 ranking = {system: row["no threshold", "mAP"] for system, row in fair.items()}
 assert ranking["no names"] < ranking["TF-IDF"] < ranking["ours"] - 0.05
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# The full method is significantly ahead of both rivals, under both rules. Without names it still
-# leads TF-IDF, but against RoBERTa the answer depends on the rule and the score, and on the seed:
-# seed 0 is ASLWC's lowest of three in tuned macro-F1. These tests compare single trained models,
+# The full method is ahead of all three rivals, but of the whole RoBERTa significantly only when tuned.
+# Without names it still leads TF-IDF, but no difference from the whole RoBERTa is significant. (The shortened
+# ASLWC's seed 0 is its worst in tuned macro-F1.) These tests compare single trained models,
 # and treat the stories as independent. They cannot correct for our earlier looks, or for the
 # greater effort that we spent on our own method.
 
@@ -724,13 +726,13 @@ pd.DataFrame(news).set_axis(list(scores)).rename_axis(columns="test")
 # Cross-validation on Reuters could not have shown either fault. Only other data could. Lesson 14's
 # model tunes its thresholds to each file and reads pieces of words, and it scores 0.408.
 
-# %% [markdown] slideshow={"slide_type": "slide", "title": "We cannot call this the better method in general", "text": "- On Reuters at 0.5, with descriptions and no pretrained encoder, we are close to the paper's best.\n- We beat our own two rivals there, with descriptions that they lack.\n- On 20 Newsgroups we are behind the paper, and on GoEmotions behind an SVM."}
+# %% [markdown] slideshow={"slide_type": "slide", "title": "We cannot call this the better method in general", "text": "- On Reuters at 0.5, with descriptions and no pretrained encoder, we are close to the paper's best.\n- We are ahead of our own three rivals there, with descriptions that they lack.\n- On 20 Newsgroups we are behind the paper, and on GoEmotions behind an SVM."}
 # ### What we may claim
 #
 # - On Reuters at 0.5, with descriptions and no pretrained encoder, our scores are close to the
 #   paper's best. Most of our lead in macro-F1 appears only with our lower thresholds. The paper's
 #   model might not gain from those: our own ASLWC run does not.
-# - With the same stories and threshold rule, and descriptions that they lack, we beat our own two
+# - With the same stories and threshold rule, and descriptions that they lack, we lead our own three
 #   rivals on Reuters. Our better *ranking* comes mostly from those descriptions.
 # - On 20 Newsgroups we are behind the paper, and on GoEmotions behind an SVM. So we cannot call this
 #   the better method in general.
