@@ -60,6 +60,7 @@ def test_the_table_holds_the_scores_of_the_saved_runs(corpus):
         "The paper's best": [cell([[paper["micro_f1"], paper["macro_f1"]]]), "", "", ""],
         "TF-IDF": rival_row(corpus, [results.load("tfidf", variant="balanced")]),
         "whole RoBERTa with ASLWC": rival_row(corpus, [results.load("roberta_full", "aslwc")]),
+        "with BCE": rival_row(corpus, [results.load("roberta_full", "bce")]),
         "shortened RoBERTa with ASLWC": rival_row(
             corpus, [results.load("roberta_cpu", "aslwc", seed) for seed in range(3)]
         ),

@@ -49,8 +49,8 @@ plots.use_style()
 # %% [markdown] slideshow={"slide_type": "slide", "title": "The paper puts ASLWC first, but makes no test", "text": "> On Reuters and AAPD, ASLWC is first in every column of its main table.\n\n- Each entry is a mean of five runs.\n- The threshold is always 0.5.\n- There is no standard deviation, and no significance test."}
 # ## Our experiment, and the paper's
 #
-# We try the paper's losses, with its hyperparameters for them, on a smaller model. So we can ask
-# whether its findings hold *for another model*. We cannot check its own numbers.
+# We try the paper's losses, with its hyperparameters for them, first on a small model and later on RoBERTa.
+# So we can ask whether its findings hold *for other recipes*. We cannot check its own numbers.
 
 # %% [markdown] slideshow={"slide_type": "slide", "title": "We test its findings on another model", "caption": "We cannot check the paper's own numbers."}
 # | | our `frozen` runs | the paper |
@@ -210,18 +210,10 @@ def draw(systems, title, panels=PANELS):
         ax.set_xlabel(PANELS[score])
         ax.locator_params(axis="x", nbins=4, steps=[1, 2, 5, 10])
         ax.margins(x=0.1)
-    names = [LABELS.get(name, name) for name in systems]
-    counts = {name: len(runs) for name, runs in systems.items() if name != "TF-IDF"}
-    if len(set(counts.values())) == 1:
-        spread = f"range of {max(counts.values())} seeds"
-    else:
-        spread = "range of the seeds"
-        for row, n in enumerate(counts.values()):
-            names[row] += f", {n} seed{'s' * (n > 1)}"
-    axes[0].set_yticks(range(len(systems)), names)
+    axes[0].set_yticks(range(len(systems)), [LABELS.get(name, name) for name in systems])
     axes[0].set_ylim(len(systems) - 0.5, -0.5)
     key = [plt.Line2D([], [], color="k", lw=0, **style) for style in (AT_HALF, TUNED, NO_THRESHOLD)]
-    key.append(plt.Line2D([], [], color="k", lw=1.2, label=spread))
+    key.append(plt.Line2D([], [], color="k", lw=1.2, label=f"range of {len(systems['BCE'])} seeds"))
     if "TF-IDF" in systems:
         key.append(plt.Line2D([], [], label="TF-IDF, tuned", **BASELINE))
     fig.legend(handles=key, loc="outside lower center", ncols=len(key), columnspacing=1.2)
@@ -291,8 +283,8 @@ def over_seeds(systems, rival, labels, way):
     return np.mean(first - second), significance.paired_t_test(first, second).p_value
 
 
-def family(test, systems, ways=WAYS):
-    found = {(*pair, way): test(systems, *pair, way) for pair in PLAN for way in ways}
+def family(test, systems, ways=WAYS, plan=PLAN):
+    found = {(*pair, way): test(systems, *pair, way) for pair in plan for way in ways}
     tests = pd.DataFrame(found, index=["gain", "p"]).T
     return tests.assign(holm=significance.holm(tests["p"]))
 
@@ -562,12 +554,14 @@ means(ablation)[["macro-F1", "mAP"]]
 # So the modules interact: what one of them does depends on the others. The authors' program may
 # behave differently.
 
-# %% [markdown] slideshow={"slide_type": "slide", "title": "With one layer that learns, ASLWC leads in $F_1$, but not in mAP"}
+# %% [markdown] slideshow={"slide_type": "slide", "title": "With one trained layer, ASLWC leads in macro-F1, but not in mAP"}
 # ## With an encoder that learns
 #
 # No loss can improve the features of a frozen encoder. Is that why the rankings were so alike? We ask
-# the shortened RoBERTa of [lesson 11](11_fine_tuning_roberta.ipynb), on Reuters only. We tuned its recipe with
-# ASLWC at 0.5, after a look at the test stories. Some runs used 32-bit numbers, and the others 16-bit ones.
+# the two RoBERTas of [lesson 11](11_fine_tuning_roberta.ipynb), on Reuters only. We tuned both recipes with
+# ASLWC at 0.5, after a look at the test stories. The runs also differ in precision: 32 or 16 bits.
+#
+# ### The shortened RoBERTa
 
 # %% jupyter={"source_hidden": true} mystnb={"image": {"alt": "Dot plot of seven losses with the shortened RoBERTa on Reuters, beside TF-IDF. At 0.5, ASLWC has the best macro-F1, 0.60, and BCE the worst, 0.53. In mAP the losses lie between 0.65 and 0.69, ASLWC's own seeds cover most of that range, and TF-IDF has 0.73."}} slideshow={"slide_type": "-", "caption": "Its gain over BCE, tuned too, is significant over documents, but not over three seeds."}
 # Draw the scores of the shortened RoBERTa.
@@ -590,34 +584,53 @@ show(family(over_documents, shortened, ["at 0.5", "tuned"]), "Shortened, over do
 # mAP. Over documents, even the tuned lead is significant. Over seeds, nothing is, since three seeds give
 # a test little power. So these *models* beat BCE's, but we have not shown that the *loss* does.
 
-# %% [markdown] slideshow={"slide_type": "notes"}
-# **The whole RoBERTa has been trained only with ASLWC**, so it cannot compare losses.
-# [Studies](../docs/studies.md) says how to add seeds, and how to run the paper's recipe on a GPU.
+# %% [markdown] slideshow={"slide_type": "slide", "title": "With all of RoBERTa, tuning removes the gain over BCE", "text": "| One seed | macro-F1 at 0.5 | tuned | mAP |\n|:--|--:|--:|--:|\n| BCE | 0.603 | 0.630 | 0.719 |\n| ASLWC (our reading) | 0.630 | 0.630 | 0.717 |\n| balanced TF-IDF | 0.509 | 0.566 | 0.726 |", "caption": "No gain over BCE is significant. Both gains in macro-F1 over TF-IDF are.<br>This recipe already draws rare labels' stories more often, which leaves less for a loss to do."}
+# ### The whole RoBERTa
+#
+# Here all twelve layers learn, with one seed for each loss. The recipe draws stories with rare labels more
+# often. That is itself a remedy for the tail, so it leaves less for a loss to do.
 
-# %% [markdown] slideshow={"slide_type": "slide", "title": "The claims about BCE hold at 0.5, but not all hold in mAP", "text": ""}
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
+# Lay out its scores.
+whole = {name: seeds("reuters", name.lower(), recipe="roberta_full") for name in ("BCE", "ASLWC")}
+means(whole | {"TF-IDF": reuters["TF-IDF"]})
+
+# %% tags=["slide-output-only"] slideshow={"slide_type": "skip"}
+whole_runs = {name: [results.load("roberta_full", name.lower())] for name in whole}
+whole_runs["TF-IDF"] = runs["TF-IDF"][:1]
+plan = [pair for pair in PLAN if pair[0] in whole_runs]
+show(family(over_documents, whole_runs, ["at 0.5", "tuned"], plan), "Whole RoBERTa, over documents")
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# **The small models' pattern holds for the whole one.** At 0.5, ASLWC gains macro-F1 and loses micro-F1.
+# Tuned, both losses have a macro-F1 of 0.630, and their mAP differs by 0.002. What has changed is the gain
+# at 0.5: it is only 0.026, and not significant. And ASLWC now beats TF-IDF, even when tuned.
+
+# %% [markdown] slideshow={"slide_type": "slide", "title": "With the frozen model, the claims about BCE hold at 0.5", "text": ""}
 # ## The verdicts
 #
 # The paper makes its claims at 0.5. The other two columns ask whether a gain is more than a
-# threshold. Every verdict (判定) is about our `frozen` model, with our reading of ASLWC.
+# threshold. Each verdict (判定) is about our reading of ASLWC, with the `frozen` model unless it names RoBERTa.
 #
 # - *Supported*: significant over seeds and over documents.
 # - *Supported†*: significant over seeds, where we made no test over documents.
 # - *Not shown*: not significant. *Reversed†*: significant over seeds, in the other direction.
 
 # %% [markdown] slideshow={"slide_type": "-", "text": "| ASLWC\u2026 | Corpus | at 0.5 | tuned | mAP |\n|:--|:--|:--|:--|:--|\n| beats BCE, tail too | Reuters | **supported** | not shown | reversed\u2020 |\n| | small AAPD | **supported**\u2020 | **supported**\u2020\u2021 | **supported**\u2020\u2021 |\n| beats ASL | both | not shown | not shown | not shown |\n| is behind BCE | 20 Newsgroups | **supported**\u2020 | not shown | **supported**\u2020 |", "caption": "\u2020 Over seeds only. \u2021 BCE may have needed more epochs.<br>Our reading, frozen encoder. Small AAPD is not the paper's split."}
-# | The paper's claim, in our words | Corpus | Macro-F1 at 0.5 | Tuned | mAP |
+# | The paper's claim, in our words | Where | Macro-F1 at 0.5 | Tuned | mAP |
 # |:--|:--|:--|:--|:--|
-# | ASLWC beats BCE (§4.4) | Reuters | **supported** | not shown | reversed† |
-# | | small AAPD | **supported†** | supported†‡ | supported†‡ |
-# | It helps rare labels, against BCE (§4.5) | Reuters | **supported** | not shown | reversed† |
+# | ASLWC beats BCE (§4.4), on rare labels too (§4.5) | Reuters | **supported** | not shown | reversed† |
+# | | Reuters, shortened RoBERTa | not shown¶ | not shown¶ | not shown |
+# | | Reuters, whole RoBERTa | not shown | not shown | no test |
 # | | small AAPD | **supported†** | supported†‡ | supported†‡ |
 # | It beats ASL (§4.4) | both | not shown | not shown | not shown |
 # | BCE stays ahead of it (§4.4) | 20 Newsgroups | **supported†** | not shown | **supported†** |
 #
-# † Over seeds only. ‡ BCE may only have needed more epochs. Small AAPD is not the paper's split.
+# † Over seeds only. ‡ BCE may only have needed more epochs. ¶ Significant over documents, but not over
+# three seeds. Small AAPD is not the paper's split.
 
-# %% [markdown] slideshow={"slide_type": "slide", "title": "For the other claims, our plan has no test", "text": "| The paper's claim | What we saw, at 0.5 |\n|:--|:--|\n| ASLWC has the best micro-F1 | Sixth of seven on Reuters, though above ASL |\n| It beats CBL-NTR on Reuters | Below it on both scores |\n| The gain comes from rare labels | On Reuters, the tail gives 64% of it |\n| It reaches 0.911 micro-F1 | Not run: that needs the paper's recipe |"}
-# Our plan has no test for the other claims, so we can only describe what we saw.
+# %% [markdown] slideshow={"slide_type": "slide", "title": "For the other claims, our plan has no test", "text": "| The paper's claim | What we saw, at 0.5 |\n|:--|:--|\n| ASLWC has the best micro-F1 | Sixth of seven on Reuters, though above ASL |\n| It beats CBL-NTR on Reuters | Below it on both scores |\n| The gain comes from rare labels | On Reuters, the tail gives 64% of it |\n| It reaches 0.911 micro-F1 | 0.888 after 3 epochs; the paper had 50 |", "caption": "The last row is about the whole RoBERTa, and the others about the frozen model."}
+# Our plan has no test for the other claims, so we only describe them, again with the `frozen` model.
 #
 # | The paper's claim, in our words | What we saw, at 0.5 |
 # |:--|:--|
@@ -625,14 +638,14 @@ show(family(over_documents, shortened, ["at 0.5", "tuned"]), "Shortened, over do
 # | It beats CBL-NTR and DBL on Reuters (§4.4) | It is below CBL-NTR on both scores, and above DBL only in macro-F1. |
 # | Its gain probably comes from rare labels (§4.5) | On Reuters, the tail (a third of the labels) gains 0.158, and so gives 64% of the gain over BCE. |
 # | It may help mainly under strong imbalance (§4.5) | It gains on two corpora with rare labels, and not on the one without. |
-# | It reaches 0.911 micro-F1 on Reuters (abstract) | Not tested: we have not run the paper's recipe. |
+# | It reaches 0.911 micro-F1 on Reuters (abstract) | Our whole RoBERTa has 0.888, after 3 epochs to the paper's 50. |
 
-# %% [markdown] slideshow={"slide_type": "slide", "title": "\u201cNot shown\u201d (not significant) does not mean \u201cfalse\u201d", "text": "- The paper's broad pattern appears with our small model.\n- Most of the gain at 0.5 is a moved threshold.\n- We could not show that ASLWC beats ASL in macro-F1 or mAP.\n\n> With all of RoBERTa and the authors' own program, ASLWC may really rank better. Only those runs could say."}
-# So the paper's broad pattern appears with our small model. Weakening the negatives raises macro-F1
+# %% [markdown] slideshow={"slide_type": "slide", "title": "\u201cNot shown\u201d (not significant) does not mean \u201cfalse\u201d", "text": "- The paper's broad pattern appears with all three of our models.\n- Most of the gain at 0.5 is a moved threshold.\n- We could not show that ASLWC beats ASL in macro-F1 or mAP.\n\n> With 50 epochs and the authors' own program, ASLWC may really rank better. Only those runs could say."}
+# So the paper's broad pattern appears with all three of our models. Weakening the negatives raises macro-F1
 # at 0.5, where there are rare labels. Most of that gain is a moved threshold, and we could not show
 # that ASLWC beats ASL in macro-F1 or mAP.
 #
-# **"Not shown" is not "false".** With all of RoBERTa and the authors' own program, ASLWC may really
+# **"Not shown" is not "false".** With 50 epochs and the authors' own program, ASLWC may really
 # rank better. Only those runs could say, and they would need tuned thresholds and mAP.
 
 # %% [markdown] slideshow={"slide_type": "slide", "title": "What to remember", "text": "- Say first how your experiment differs.\n- Choose a few tests, correct them as a family, and report them all.\n- A gain should hold over seeds *and* over documents.\n- Compare at 0.5, tuned, and by mAP. Our losses mostly moved the threshold.\n- Include a good baseline, several corpora, an ablation and a negative control."}
@@ -641,7 +654,8 @@ show(family(over_documents, shortened, ["at 0.5", "tuned"]), "Shortened, over do
 # - Say first how your experiment differs from the one that you compare it with.
 # - Choose a few tests, correct them as a family, and report them all.
 # - One seed cannot rank close methods. A gain should hold over seeds *and* over documents.
-# - Compare at 0.5, at tuned thresholds, and by mAP. In our runs, the losses mostly moved the threshold.
+# - Compare at 0.5, at tuned thresholds, and by mAP. In our runs, up to the whole RoBERTa, the losses mostly
+#   moved the threshold.
 # - Include a good simple baseline, and more than one corpus. By mAP, TF-IDF was first on two corpora,
 #   and last on the third.
 # - An ablation shows which part matters, and a negative control checks the reason given for a gain.
@@ -829,6 +843,6 @@ lesson12.seeds_needed.check(seeds_needed)
 # - 自分の実験が比較相手の実験とどこで異なるのかを、最初に述べます。
 # - 検定は少数に絞り、仮説族としてまとめて補正し、結果はすべて報告します。
 # - 乱数シードが1つだけでは、性能の近い手法に順位は付けられません。改善は、シードについての検定と文書についての検定の両方で確かめます。
-# - 閾値0.5、調整した閾値、mAP のそれぞれで比較します。この講義の実験では、損失関数の違いは、主に閾値を動かす効果として現れました。
+# - 閾値0.5、調整した閾値、mAP のそれぞれで比較します。この講義の実験では、RoBERTa の全層を学習させた場合も含めて、損失関数の違いは、主に閾値を動かす効果として現れました。
 # - 単純でも十分に強いベースラインを入れ、複数のコーパスで比べます。mAP で見ると、TF-IDF は2つのコーパスで最上位でしたが、3つ目では最下位でした。
 # - どの要素が効いているかはアブレーション研究で、改善の理由についての説明が正しいかは陰性対照で確かめます。
