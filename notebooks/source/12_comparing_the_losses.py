@@ -629,7 +629,7 @@ show(family(over_documents, whole_runs, ["at 0.5", "tuned"], plan), "Whole RoBER
 # † Over seeds only. ‡ BCE may only have needed more epochs. ¶ Significant over documents, but not over
 # three seeds. Small AAPD is not the paper's split.
 
-# %% [markdown] slideshow={"slide_type": "slide", "title": "For the other claims, our plan has no test", "text": "| The paper's claim | What we saw, at 0.5 |\n|:--|:--|\n| ASLWC has the best micro-F1 | Sixth of seven on Reuters, though above ASL |\n| It beats CBL-NTR on Reuters | Below it on both scores |\n| The gain comes from rare labels | On Reuters, the tail gives 64% of it |\n| It reaches 0.911 micro-F1 | 0.888 after 3 epochs; the paper had 50 |", "caption": "The last row is about the whole RoBERTa, and the others about the frozen model."}
+# %% [markdown] slideshow={"slide_type": "slide", "title": "For the other claims, our plan has no test", "text": "| The paper's claim | What we saw, at 0.5 |\n|:--|:--|\n| ASLWC has the best micro-F1 | Sixth of seven on Reuters, though above ASL |\n| It beats CBL-NTR on Reuters | Below it on both scores |\n| The gain comes from rare labels | On Reuters, the tail gives 64% of it |\n| It reaches 0.911 micro-F1 | 0.888 after 3 epochs; the paper had 50 |", "caption": "Frozen model; last row, whole RoBERTa"}
 # Our plan has no test for the other claims, so we only describe them, again with the `frozen` model.
 #
 # | The paper's claim, in our words | What we saw, at 0.5 |
