@@ -107,7 +107,7 @@ def from_arrays(arrays: Arrays, n_labels: int, encoder: str | None) -> Model:
     settings, identity = unpack(arrays.pop("recipe"))
     recipe = Recipe(**settings | {"encoder": findable(encoder or settings["encoder"])})
     pretrained = reopen(recipe.encoder, identity)
-    stand_in = Features.from_vectors(torch.tensor(arrays["centre"][None]))  # for its width
+    stand_in = pretrained.encode(["text"], recipe, progress=False, cache=False)  # for the shapes
     classifier = Classifier(recipe, n_labels, stand_in)
     try:
         classifier.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})

@@ -25,7 +25,12 @@ def file(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "name, scored, changes",
-    [("frozen", 40, {}), ("roberta_cpu", 8, {"epochs": 30, "warm_up": None}), ("paper", 8, {})],
+    [
+        ("frozen", 40, {}),
+        ("roberta_cpu", 8, {"epochs": 30, "warm_up": None}),
+        ("roberta_full", 8, {"epochs": 30, "warm_up": None}),
+        ("paper", 8, {}),
+    ],
 )
 def test_each_recipe_learns_and_is_the_same_after_saving(
     tmp_path, file, tiny, name, scored, changes
