@@ -69,7 +69,8 @@ def _thinned(run: results.Run, out: Path) -> results.Run:
         return run
     is_shown = run.seed == 0 and run.variant not in _SCORES_ONLY
     is_mixed_in = (run.recipe, run.loss) == ("roberta_cpu", "aslwc")  # by lesson 13, every seed
-    keeps_logits = run.corpus == "reuters" and (is_shown or is_mixed_in)
+    is_unread = (run.recipe, run.loss) == ("roberta_full", "asl")  # only its answers are read
+    keeps_logits = run.corpus == "reuters" and (is_shown or is_mixed_in) and not is_unread
     return _without(run, "labels") if keeps_logits else _without(run, "labels", "logits")
 
 
