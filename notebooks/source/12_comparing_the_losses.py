@@ -283,8 +283,8 @@ def over_seeds(systems, rival, labels, way):
     return np.mean(first - second), significance.paired_t_test(first, second).p_value
 
 
-def family(test, systems, ways=WAYS, plan=PLAN):
-    found = {(*pair, way): test(systems, *pair, way) for pair in plan for way in ways}
+def family(test, systems, ways=WAYS):
+    found = {(*pair, way): test(systems, *pair, way) for pair in PLAN for way in ways}
     tests = pd.DataFrame(found, index=["gain", "p"]).T
     return tests.assign(holm=significance.holm(tests["p"]))
 
@@ -584,7 +584,7 @@ show(family(over_documents, shortened, ["at 0.5", "tuned"]), "Shortened, over do
 # mAP. Over documents, even the tuned lead is significant. Over seeds, nothing is, since three seeds give
 # a test little power. So these *models* beat BCE's, but we have not shown that the *loss* does.
 
-# %% [markdown] slideshow={"slide_type": "slide", "title": "With all of RoBERTa, tuning removes the gain over BCE", "text": "| One seed | macro-F1 at 0.5 | tuned | mAP |\n|:--|--:|--:|--:|\n| BCE | 0.603 | 0.630 | 0.719 |\n| ASLWC (our reading) | 0.630 | 0.630 | 0.717 |\n| balanced TF-IDF | 0.509 | 0.566 | 0.726 |", "caption": "No gain over BCE is significant. Both gains in macro-F1 over TF-IDF are.<br>This recipe already draws rare labels' stories more often, which leaves less for a loss to do."}
+# %% [markdown] slideshow={"slide_type": "slide", "title": "With all of RoBERTa, tuning removes the gain over BCE", "text": "| One seed | macro-F1 at 0.5 | tuned | mAP |\n|:--|--:|--:|--:|\n| BCE | 0.603 | 0.630 | 0.719 |\n| ASL | 0.624 | 0.624 | 0.716 |\n| ASLWC (our reading) | 0.630 | 0.630 | 0.717 |\n| balanced TF-IDF | 0.509 | 0.566 | 0.726 |", "caption": "Of ASLWC's gains, only those over TF-IDF are significant.<br>This recipe already draws rare labels' stories more often, leaving a loss less to do."}
 # ### The whole RoBERTa
 #
 # Here all twelve layers learn, with one seed for each loss. The recipe draws stories with rare labels more
@@ -592,19 +592,19 @@ show(family(over_documents, shortened, ["at 0.5", "tuned"]), "Shortened, over do
 
 # %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
 # Lay out its scores.
-whole = {name: seeds("reuters", name.lower(), recipe="roberta_full") for name in ("BCE", "ASLWC")}
+trained = ("BCE", "ASL", "ASLWC")
+whole = {name: seeds("reuters", name.lower(), recipe="roberta_full") for name in trained}
 means(whole | {"TF-IDF": reuters["TF-IDF"]})
 
 # %% tags=["slide-output-only"] slideshow={"slide_type": "skip"}
 whole_runs = {name: [results.load("roberta_full", name.lower())] for name in whole}
 whole_runs["TF-IDF"] = runs["TF-IDF"][:1]
-plan = [pair for pair in PLAN if pair[0] in whole_runs]
-show(family(over_documents, whole_runs, ["at 0.5", "tuned"], plan), "Whole RoBERTa, over documents")
+show(family(over_documents, whole_runs, ["at 0.5", "tuned"]), "Whole RoBERTa, over documents")
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# **The small models' pattern holds for the whole one.** At 0.5, ASLWC gains macro-F1 and loses micro-F1.
-# Tuned, both losses have a macro-F1 of 0.630, and their mAP differs by 0.002. What has changed is the gain
-# at 0.5: it is only 0.026, and not significant. And ASLWC now beats TF-IDF, even when tuned.
+# **The small models' pattern holds for the whole one.** At 0.5, ASLWC trades micro-F1 for macro-F1, much as
+# ASL does. Tuning brings BCE level, and the three mAPs lie within 0.003. But the gain over BCE at 0.5 is
+# now only 0.026, and not significant. And ASLWC beats TF-IDF, even when tuned.
 
 # %% [markdown] slideshow={"slide_type": "slide", "title": "With the frozen model, the claims about BCE hold at 0.5", "text": ""}
 # ## The verdicts
@@ -624,6 +624,7 @@ show(family(over_documents, whole_runs, ["at 0.5", "tuned"], plan), "Whole RoBER
 # | | Reuters, whole RoBERTa | not shown | not shown | no test |
 # | | small AAPD | **supported†** | supported†‡ | supported†‡ |
 # | It beats ASL (§4.4) | both | not shown | not shown | not shown |
+# | | Reuters, whole RoBERTa | not shown | not shown | no test |
 # | BCE stays ahead of it (§4.4) | 20 Newsgroups | **supported†** | not shown | **supported†** |
 #
 # † Over seeds only. ‡ BCE may only have needed more epochs. ¶ Significant over documents, but not over

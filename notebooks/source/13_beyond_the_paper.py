@@ -612,7 +612,7 @@ for system, phrases in {"ours": descriptions, "no names": dict.fromkeys(names, (
 rivals = {"TF-IDF": results.load("tfidf", variant="balanced")}
 for loss, name in plots.LOSS_NAMES.items():
     rivals[f"shortened RoBERTa, {name}"] = results.load("roberta_cpu", loss)
-for name in ("BCE", "ASLWC"):
+for name in ("BCE", "ASLWC"):  # ASL's run keeps no probabilities
     rivals[f"whole RoBERTa, {name}"] = results.load("roberta_full", name.lower())
 for system, run in rivals.items():
     outputs[system] = {part: run.probabilities(part) for part in parts}
