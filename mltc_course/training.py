@@ -199,7 +199,7 @@ def best_epoch(curve: list[dict[str, float]]) -> int:
 @hardware.advice_on_memory()
 def predict_logits(model: Classifier, features: Features) -> np.ndarray:
     """(documents, labels). A logit of 0 is a probability of 0.5."""
-    model.eval()
+    model.to(device()).eval()
     order = features.lengths.argsort(stable=True)
     batches = hardware.releasing_memory(order.split(model.recipe.batch_size))
     logits = [model(*features.batch(rows)).cpu() for rows in batches]
