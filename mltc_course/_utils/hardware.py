@@ -12,8 +12,11 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 SECONDS_BETWEEN_RELEASES = 2
+# Not cuDNN's attention: it stops to make a plan for each new length, and our batches have many.
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class GpuMemoryError(torch.OutOfMemoryError, OSError):
@@ -56,9 +59,12 @@ def has_bfloat16() -> bool:
     return in_use == "AVX512" and bool(cpu.get("avx512_bf16") or cpu.get("amx_bf16"))
 
 
-def mixed_precision() -> torch.autocast:
+@contextmanager
+def mixed_precision() -> Iterator[None]:
     """Inside this block, matrix products use bfloat16 if that is faster."""
-    return torch.autocast(device().type, dtype=torch.bfloat16, enabled=has_bfloat16())
+    precision = torch.autocast(device().type, dtype=torch.bfloat16, enabled=has_bfloat16())
+    with precision, sdpa_kernel(_ATTENTION):
+        yield
 
 
 @contextmanager

@@ -83,3 +83,9 @@ def test_gaps_in_memory_are_given_back_between_batches(monkeypatch):
         held.append(resident_bytes())
     assert held[0] - held[1] > 100e6
     assert all(tensor.sum() == 16_000 for tensor in kept)
+
+
+def test_our_batches_avoid_cudnns_attention_and_other_code_keeps_it():
+    with hardware.mixed_precision():
+        assert not torch.backends.cuda.cudnn_sdp_enabled()
+    assert torch.backends.cuda.cudnn_sdp_enabled()
