@@ -51,7 +51,7 @@ def test_metrics_and_tests(wrap):
 
 @each_container
 @pytest.mark.needs("torch")
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")  # from earlier tests' garbage
 def test_losses(wrap):
     from mltc_course import losses
 

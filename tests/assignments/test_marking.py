@@ -211,7 +211,7 @@ def test_expected_values_are_told_only_where_the_student_can_see_them(visible, h
     assert ("2.25" in " ".join(why)) == bool(visible)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")  # from earlier tests' garbage
 @pytest.mark.parametrize(
     ("compared", "last_sentence"),
     [
